@@ -1,7 +1,7 @@
 """Prints each part's tables, and returns its headline figures."""
 
 from lull.app.schedule.sweep_helpers import SHARE
-from lull.platform import aws
+from lull.platform import limits
 from tests.benchmarks.assumptions import LATENCY, MB_PER_CORE, MEMORY_SIZES, PRICES
 from tests.benchmarks.fan_out import WARMED, million
 from tests.benchmarks.growth import MOST_WRITE_UNITS
@@ -238,9 +238,9 @@ def strain(sweep, peaks):
     def per_second(memory_mb):
         """The emulator can't keep up, so the waits are modelled: deletes, helpers and their calls side by side."""
         deletes, helpers = leader["writes"], 1 / SHARE
-        waits = (deletes / aws.POOL_SIZE + leader["requests"] - deletes - helpers) * LATENCY["dynamodb"]
-        helpers_waits = helpers * LATENCY["lambda"] + helper["requests"] * LATENCY["sqs"] / aws.POOL_SIZE
-        helping = seconds_at(memory_mb, helpers_waits + helper["cpu"], helper["cpu"]) / aws.POOL_SIZE
+        waits = (deletes / limits.AT_ONCE + leader["requests"] - deletes - helpers) * LATENCY["dynamodb"]
+        helpers_waits = helpers * LATENCY["lambda"] + helper["requests"] * LATENCY["sqs"] / limits.AT_ONCE
+        helping = seconds_at(memory_mb, helpers_waits + helper["cpu"], helper["cpu"]) / limits.AT_ONCE
         return 1 / (seconds_at(memory_mb, waits + leader["cpu"], leader["cpu"]) + helping)
 
     return {

@@ -4,7 +4,7 @@ import heapq
 from unittest.mock import patch
 
 from lull.app.context import Context
-from lull.platform import aws
+from lull.platform import limits
 from lull_tools.local.troubles import provider_error
 from lull_tools.local.world import World
 from tests.benchmarks.assumptions import LATENCY, POLLING
@@ -42,7 +42,7 @@ class TimedWorld(World):
     def _side_by_side(self, work, items):
         """One thread plays the whole pool: each item starts when the first of its threads would be free."""
         worker, results = self.running.current, []
-        free_at = [worker.elapsed] * aws.POOL_SIZE
+        free_at = [worker.elapsed] * limits.AT_ONCE
         for item in items:
             worker.elapsed = free_at[0]
             results.append(work(item))

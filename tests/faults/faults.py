@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from botocore.exceptions import BotoCoreError
 from greenlet import getcurrent
 
-from lull.platform import aws
+from lull.platform import limits
 from lull.store.table import BATCH_TRIES
 from lull_tools.local.behaviour import Behaviour
 from lull_tools.local.calls import Reply, error, lost_reply, no_connection
@@ -193,7 +193,7 @@ class Injector(Behaviour):
         return self._lost_request(call, proceed)
 
     def _lost_request(self, call, proceed):
-        call.invocation.spend(self.random.choice((0.05, aws.READ_SECONDS)))
+        call.invocation.spend(self.random.choice((0.05, limits.READ_SECONDS)))
         raise lost_reply(call)
 
     def _late_write(self, call, proceed):

@@ -12,7 +12,7 @@ from lull.app.deliver import batches
 from lull.app.schedule import hold_queue
 from lull.app.topics import audiences, walking
 from lull.domain import bundles, fan_out, order, pacing
-from lull.platform import aws
+from lull.platform import limits
 from lull.store.view import DUE_INDEX
 from lull_tools.local.agenda import moment
 from lull_tools.local.queues import QueueMessage
@@ -55,7 +55,7 @@ class Played:
 def play(story, faults, seed=0, trap=None):
     """`trap(world)` may add hooks of its own, to aim a fault."""
     injector = Injector(faults, sweeping="no-sweep" not in story.chapters)
-    options = {"seed": seed, "behaviour": injector, "parameters": {"DueShards": "1"}, "threads": aws.POOL_SIZE}
+    options = {"seed": seed, "behaviour": injector, "parameters": {"DueShards": "1"}, "threads": limits.AT_ONCE}
     with (
         _small_limits(story, seed),
         World(editions.path(story), moment(story.start), **options) as world,

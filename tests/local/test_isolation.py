@@ -10,12 +10,19 @@ import botocore.endpoint
 import pytest
 from botocore.exceptions import ClientError
 
-from lull.platform import aws, clock
+from lull.platform import aws_call, clock, sdk
 from lull_tools.local.world import World
 
 
 def process_state():
-    patched = (botocore.endpoint.Endpoint._send, botocore.endpoint.time, aws.session, clock.now, clock.sleep)
+    patched = (
+        botocore.endpoint.Endpoint._send,
+        botocore.endpoint.time,
+        sdk.session,
+        aws_call.attempt,
+        clock.now,
+        clock.sleep,
+    )
     return dict(os.environ), random.getstate(), sys.stdout, patched
 
 

@@ -11,6 +11,7 @@ While it runs, every name and port leads to it, and its address counts as public
 """
 
 import json
+import os
 import socket
 import ssl
 import threading
@@ -24,9 +25,10 @@ from typing import NamedTuple
 import pytest
 import trustme
 
-from lull.platform import addresses, http_call, sockets
+from lull.platform import addresses, aws, aws_call, exchange, sdk, sockets
 
 LOOPBACK = "127.0.0.1"
+_FOREIGN = ("_PROXY", "_CA_BUNDLE")
 
 
 @cache
@@ -46,8 +48,24 @@ def lead_to(monkeypatch, port):
     """Sends every connection of the transport's to that port on loopback, and has it trust `authority` alone."""
     context = ssl.create_default_context(cadata=authority().cert_pem.bytes().decode())
     context.sslsocket_class = sockets.tls_context().sslsocket_class
-    monkeypatch.setattr(sockets, "tls_context", lambda: context)
+    monkeypatch.setattr(sockets, "tls_context", lambda authorities=None: context)
     monkeypatch.setattr(sockets, "look_up", lambda *_: [(socket.AF_INET, (LOOPBACK, port))])
+
+
+def be_lambda(monkeypatch, **settings):
+    """An environment with dummy credentials, and nothing of this machine's that bears on an AWS call."""
+    for name in [name for name in os.environ if name.upper().startswith("AWS_") or name.upper().endswith(_FOREIGN)]:
+        monkeypatch.delenv(name)
+    usual = {"ACCESS_KEY_ID": "dummy", "SECRET_ACCESS_KEY": "dummy", "DEFAULT_REGION": "us-east-1"}
+    for name, value in (usual | {"EC2_METADATA_DISABLED": "true"} | settings).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    forget_clients()
+
+
+def forget_clients():
+    aws.reset()
+    sdk.session.cache_clear()
+    sdk.build.cache_clear()
 
 
 class Seen(NamedTuple):
@@ -81,7 +99,7 @@ class StandIn(ThreadingHTTPServer):
         self.write([])
 
     def stay_silent(self):
-        """Takes the next request, and never answers. Shorten `transport.LONGEST_CALL_SECONDS` first."""
+        """Takes the next request, and never answers. Shorten `limits.LONGEST_CALL_SECONDS` first."""
         self.write([b""], pause=60)
 
     def write(self, pieces, pause=0):
@@ -144,7 +162,8 @@ def standing_in(monkeypatch):
         try:
             yield server
         finally:
-            http_call.pool.clear()
+            exchange.pool.clear()
+            aws_call.pool.clear()
             server.closing.set()
             server.shutdown()
 

@@ -11,7 +11,7 @@ import pytest
 import trustme
 from urllib3.util import wait_for_read
 
-from lull.platform import addresses, aws, clock, http_call, pool, sockets, transport
+from lull.platform import addresses, clock, exchange, limits, pool, sockets, transport
 from lull.platform.addresses import is_public
 from lull.platform.requests import HttpRequest, Silence
 from tests.platform.servers import LOOPBACK, certified, lead_to
@@ -26,7 +26,7 @@ def post(url=URL, *, headers=None, body=b"{}", untrusted=False, hurry=False):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 1)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 1)
 
 
 def test_the_request_arrives_as_it_was_made(https):
@@ -145,9 +145,9 @@ def test_the_real_context_verifies():
 
 @pytest.mark.parametrize("stuck_at", ["the look-up", "the handshake"])
 def test_in_a_hurry_it_soon_gives_up_on_connecting(monkeypatch, stuck_at):
-    monkeypatch.setattr(transport, "HURRIED_CONNECT_SECONDS", 0.1)
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 600)
-    monkeypatch.setattr(aws, "CONNECT_SECONDS", 600)
+    monkeypatch.setattr(limits, "HURRIED_CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 600)
+    monkeypatch.setattr(limits, "CONNECT_SECONDS", 600)
     over = threading.Event()
     with ThreadPoolExecutor() as threads, socket.create_server((LOOPBACK, 0)) as mute:
         lead_to(monkeypatch, mute.getsockname()[1])
@@ -234,7 +234,7 @@ def test_a_connection_is_reused_unless_it_has_been_idle(https, monkeypatch, seco
 def test_a_connection_that_the_server_closed_is_not_reused(https):
     https.write([OK + b"Content-Length: 0\r\n\r\n"])
     post()
-    assert wait_for_read(http_call.pool._idle[0].connection.sock, timeout=5)
+    assert wait_for_read(exchange.pool._idle[0].connection.sock, timeout=5)
     assert (post().ok, len(https.requests)) == (True, 2)
 
 

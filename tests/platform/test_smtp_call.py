@@ -10,7 +10,7 @@ from itertools import repeat
 
 import pytest
 
-from lull.platform import clock, smtp_call, transport
+from lull.platform import clock, limits, smtp_call, transport
 from lull.platform.requests import Silence, SmtpRequest
 from tests.platform.mail_server import DIES, STALLS
 from tests.platform.servers import LOOPBACK, lead_to
@@ -71,7 +71,7 @@ def test_an_address_is_never_a_command(mail, address):
 def test_a_mode_that_does_not_fit_is_named_and_nothing_goes_in_plain_text(
     start_mail, monkeypatch, server, client, error
 ):
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 1.5)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 1.5)
     mail = start_mail(server)
     answer = send(tls=client)
     assert (answer.why, answer.cause) == (Silence.UNREACHABLE, f"{error} (port 587, tls: {client})")
@@ -91,14 +91,14 @@ def test_a_server_with_anothers_certificate_gets_no_password(start_mail, tls):
 def test_only_after_the_final_dot_can_it_have_arrived(mail, monkeypatch, step, why, fate, earlier):
     for _ in range(earlier):
         send()
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 1.5)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 1.5)
     mail.at[step] = fate
     assert (send().why.name, len(mail.taken)) == (why, earlier + (step == "the dot"))
 
 
 @pytest.mark.parametrize("fate", [DIES, STALLS])
 def test_a_message_that_was_cut_off_has_not_arrived(mail, monkeypatch, fate):
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 1.5)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 1.5)
     mail.at["mid-data"] = fate
     assert (send(message=(b"a" * 900 + b"\r\n") * 30_000).why, mail.taken) == (Silence.UNREACHABLE, [])
 
@@ -117,7 +117,7 @@ def test_a_greeting_that_never_ends_is_given_up(monkeypatch, pause, error):
                 sock.sendall(line)
                 clock.sleep(pause)
 
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 1.5)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 1.5)
     with socket.create_server((LOOPBACK, 0)) as listener:
         lead_to(monkeypatch, listener.getsockname()[1])
         threading.Thread(target=serve, daemon=True).start()
@@ -125,7 +125,7 @@ def test_a_greeting_that_never_ends_is_given_up(monkeypatch, pause, error):
 
 
 def test_in_a_hurry_a_server_that_falls_silent_is_soon_given_up(mail, monkeypatch):
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 600)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 600)
     mail.at["RCPT"] = STALLS
     with ThreadPoolExecutor() as threads:
         try:

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import pytest
@@ -13,9 +14,10 @@ from lull import Policy
 from lull.app.deliver.carrier import Carrier
 from lull.config.vocabulary import Channel
 from lull.domain.outcome import Result, Target
-from lull.platform import aws, clock, transport
+from lull.platform import aws, clock, exchange, limits, transport
 from lull.platform.requests import AwsRequest, Silence
 from tests.channels.bench import CORE, NOW, envelope, send
+from tests.platform import servers
 
 TAKEN = b"<PublishResponse><PublishResult><MessageId>id-1</MessageId></PublishResult></PublishResponse>"
 
@@ -50,52 +52,48 @@ class Conversation(BaseRequestHandler):
                         self.request.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
 
 
-@pytest.fixture
-def provider(monkeypatch):
+@pytest.fixture(params=["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_SNS"], ids=["direct", "botocore"])
+def provider(monkeypatch, request):
     with Provider() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        settings = {"ACCESS_KEY_ID": "dummy", "SECRET_ACCESS_KEY": "dummy", "DEFAULT_REGION": "us-east-1"}
-        settings |= {
-            "EC2_METADATA_DISABLED": "true",
-            "ENDPOINT_URL_SNS": f"http://127.0.0.1:{server.server_address[1]}",
-        }
-        for name, value in settings.items():
-            monkeypatch.setenv(f"AWS_{name}", value)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        servers.be_lambda(monkeypatch)
+        server.move_to = partial(monkeypatch.setenv, request.param)
+        server.move_to(f"http://127.0.0.1:{server.server_address[1]}")
         monkeypatch.setattr(clock, "now", lambda: server.now)
-        aws.reset()
         yield server
         aws.provider("sns").close()
-        aws.reset()
+        exchange.pool.clear()
+        servers.forget_clients()
         server.shutdown()
 
 
-def test_a_refused_connection_is_worth_another_attempt(provider, monkeypatch):
+def test_a_refused_connection_is_worth_another_attempt(provider):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("AWS_ENDPOINT_URL_SNS", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        provider.move_to(f"http://127.0.0.1:{deaf.getsockname()[1]}")
         assert provider.text() is Result.UNAVAILABLE
 
 
 @pytest.mark.parametrize("behaves", ["hangs up", "stays silent", "answers nonsense"])
 def test_a_request_that_left_is_unknown_and_not_sent_again(provider, monkeypatch, behaves):
-    monkeypatch.setattr(aws, "READ_SECONDS", 0.5)
+    monkeypatch.setattr(limits, "READ_SECONDS", 0.5)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 0.5)
     provider.behaves = behaves
     assert (provider.text(), provider.connections) == (Result.UNKNOWN, 1)
 
 
 @pytest.mark.parametrize("behaves", ["hangs up", "stays silent"])
 def test_a_failed_handshake_is_worth_another_attempt(provider, monkeypatch, behaves):
-    monkeypatch.setattr(aws, "CONNECT_SECONDS", 0.2)
-    monkeypatch.setenv("AWS_ENDPOINT_URL_SNS", f"https://127.0.0.1:{provider.server_address[1]}")
+    monkeypatch.setattr(limits, "CONNECT_SECONDS", 0.2)
+    provider.move_to(f"https://127.0.0.1:{provider.server_address[1]}")
     provider.behaves = behaves
     assert provider.text() is Result.UNAVAILABLE
 
 
 def test_in_a_hurry_it_soon_gives_up_on_a_handshake(provider, monkeypatch):
-    monkeypatch.setattr(aws, "CONNECT_SECONDS", 60)
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 60)
-    monkeypatch.setenv("AWS_ENDPOINT_URL_SNS", f"https://127.0.0.1:{provider.server_address[1]}")
+    monkeypatch.setattr(limits, "CONNECT_SECONDS", 60)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 60)
+    provider.move_to(f"https://127.0.0.1:{provider.server_address[1]}")
     provider.behaves = "stays silent"
     with ThreadPoolExecutor() as threads:
         call = threads.submit(transport.send, AwsRequest("sns", "publish", {"Message": "1234"}), hurry=True)

@@ -11,7 +11,7 @@ from lull.channels.content import Email, Mailbox
 from lull.config.providers import ProviderEntry
 from lull.config.vocabulary import Channel, Refused
 from lull.domain.outcome import AccountFault, Result
-from lull.platform import transport
+from lull.platform import limits, transport
 from lull.platform.requests import Answer
 from lull.providers.smtp import Smtp
 from tests.channels.bench import CORE, envelope, profile_with
@@ -177,7 +177,7 @@ def test_the_next_provider_takes_what_the_server_did_not(mail, world_with, at):
 
 @pytest.mark.parametrize("at", [{"mid-data": DIES}, {"the dot": DIES}, {"the dot": STALLS}])
 def test_a_server_that_dies_during_or_after_the_data_causes_no_second_copy(mail, world_with, monkeypatch, at):
-    monkeypatch.setattr(transport, "LONGEST_CALL_SECONDS", 2)
+    monkeypatch.setattr(limits, "LONGEST_CALL_SECONDS", 2)
     world, mail.at = world_with({"use": "ses"}), at
     world.submit("offer")
     mail.at = {}

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from lull.config import checked
 from lull.domain.pacing import Capacity
 from lull.domain.policy import Policy
 from lull.domain.reach import Reach
-from lull.platform import aws
+from lull.platform import limits
 from lull.platform.keyring import Keyring
 from lull.platform.telemetry import Metrics
 from lull.store import repositories
@@ -24,7 +25,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-load_policy = cache(Policy.load)
+
+@cache
+def load_policy(profile: str) -> Policy:
+    return checked.load(profile) or Policy.load(profile)
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Context:
 
 
 def _threads(env: Mapping[str, str]) -> int:
-    return int(env.get("LULL_THREADS", aws.POOL_SIZE))
+    return int(env.get("LULL_THREADS", limits.AT_ONCE))
 
 
 def _side_by_side(threads: int, work: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -27,7 +27,6 @@ from lull.config.schema import FileModel, Problem, explain, report, validate
 from lull.config.templates import TemplateCatalog
 from lull.config.vocabulary import Channel, Refused
 from lull.config.wording import quote
-from lull.config.yaml_file import read_yaml_leniently
 
 M = TypeVar("M", bound=FileModel)
 
@@ -206,6 +205,8 @@ class Draft:
         return timedelta(0)
 
     def _read(self, path: Path) -> dict[str, Any] | None:
+        from lull.config.yaml_file import read_yaml_leniently  # A deployed function has no need of it: see `checked`.
+
         try:
             data, slips = read_yaml_leniently(path)
         except Refused as refusal:

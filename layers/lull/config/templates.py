@@ -12,7 +12,6 @@ from pydantic import AfterValidator, Field
 from lull.config.schema import FileModel, Problem, validate
 from lull.config.vocabulary import Refused
 from lull.config.wording import quote, suggest
-from lull.config.yaml_file import read_yaml
 
 _MEANT_AS_YAML = (".yaml", ".yml", ".yaml.txt")  # Notepad adds the last
 _VERSION = re.compile(r"v[1-9][0-9]*")
@@ -102,6 +101,8 @@ class TemplateCatalog:
 
     def load(self, path: Path) -> TemplateFile:
         if path not in self._files:
+            from lull.config.yaml_file import read_yaml
+
             self._files[path] = validate(TemplateFile, read_yaml(path), str(path))
         return self._files[path]
 

@@ -10,6 +10,7 @@ from lull.app.run import Run
 from lull.config.vocabulary import Channel
 from lull.entry import queue_batch
 from lull.entry.queue_batch import LambdaContext
+from lull.platform import aws
 
 Event = dict[str, Any]
 Handler = Callable[[Event, Any], Any]
@@ -17,6 +18,8 @@ Handler = Callable[[Event, Any], Any]
 
 def build(function: str) -> Handler:
     lull = Context.from_env()
+    if "LAMBDA_TASK_ROOT" in lull.env:
+        aws.client("dynamodb").get_ready("put_item")  # before the first event's time begins to count
     return _BUILDERS[function](lull) if function in _BUILDERS else _sender(lull, Channel(function))
 
 

@@ -58,4 +58,4 @@ def encode(data: bytes) -> str:
 
 
 def _signature(key: bytes, claim: str) -> str:
-    return encode(hmac.digest(key, claim.encode(), "sha256")[:_SIGNATURE_BYTES])
+    return encode(hmac.new(key, claim.encode(), "sha256").digest()[:_SIGNATURE_BYTES])

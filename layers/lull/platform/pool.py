@@ -1,16 +1,17 @@
 """Open connections that wait for their next call, shared by every thread."""
 
+import selectors
 import socket
 import threading
 from collections.abc import Hashable
 from datetime import datetime
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from urllib3.util import wait_for_read
-
 from lull.platform import clock
 
 MOST_IDLE = 64  # in all, since each recipient's webhook may have a host of its own
+
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # One system call. Windows has no `poll`.
 
 
 class _Connection(Protocol):
@@ -29,6 +30,12 @@ class _Idle(NamedTuple, Generic[C]):
     since: datetime
 
 
+def has_input(sock: socket.socket) -> bool:
+    with _Selector() as selector:
+        selector.register(sock, selectors.EVENT_READ)
+        return bool(selector.select(0))
+
+
 class Pool(Generic[C]):
     def __init__(self, idle_seconds: float) -> None:
         """A connection dropped while the function was frozen still looks open, so none is kept for longer."""
@@ -38,7 +45,7 @@ class Pool(Generic[C]):
     def take(self, key: Hashable) -> C | None:
         while connection := self._take_newest(key):
             # All that a server can say unasked is goodbye.
-            if connection.sock and not wait_for_read(connection.sock, timeout=0):
+            if connection.sock and not has_input(connection.sock):
                 return connection
             connection.close()
         return None

@@ -6,6 +6,17 @@ from datetime import datetime
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal
 
+AWS_THROTTLES = (
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "RequestThrottled",
+    "Throttled",
+    "ThrottledException",
+    "Throttling",
+    "ThrottlingException",
+    "TooManyRequestsException",
+)
+
 
 @dataclass(frozen=True)
 class AwsRequest:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 
-from lull.platform import aws, sockets
+from lull.platform import limits, sockets
 from lull.platform.pool import Pool
 from lull.platform.requests import Answer, NoAnswer, Silence, SmtpRequest, SmtpStage
 
@@ -98,7 +98,7 @@ class _Session(smtplib.SMTP):
 
 
 # A dead connection shows itself before the message is written, so these may wait longer than HTTP's.
-pool: Pool[_Session] = Pool(aws.IDLE_SECONDS)
+pool: Pool[_Session] = Pool(limits.IDLE_SECONDS)
 
 
 def send(request: SmtpRequest, hurry: bool) -> Answer | NoAnswer:

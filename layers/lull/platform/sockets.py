@@ -3,6 +3,7 @@
 A socket's own timeout starts again with each byte. These draw on one allowance, which the caller sets with `bounded`.
 """
 
+import os
 import socket
 import ssl
 import threading
@@ -17,6 +18,8 @@ from typing import Any
 
 MOST_ANSWER_BYTES = 256 * 1024  # with its headers, or all of a mail server's replies
 
+_CLOSE_ENOUGH = 0.1  # seconds
+
 _building = threading.Lock()
 
 
@@ -28,15 +31,16 @@ class AnswerTooLarge(OSError):
 class Allowance:
     ends_at: float  # on the monotonic clock
     connect_seconds: float
-    bytes_left: int
+    most_bytes: int
+    bytes_read: int = 0
 
 
 allowance: ContextVar[Allowance] = ContextVar("allowance")
 
 
 @contextmanager
-def bounded(seconds: float, connect_seconds: float) -> Iterator[None]:
-    outer = allowance.set(Allowance(time.monotonic() + seconds, connect_seconds, MOST_ANSWER_BYTES))
+def bounded(seconds: float, connect_seconds: float, most_bytes: int = MOST_ANSWER_BYTES) -> Iterator[None]:
+    outer = allowance.set(Allowance(time.monotonic() + seconds, connect_seconds, most_bytes))
     try:
         yield
     finally:
@@ -66,30 +70,34 @@ class _Bounded(socket.socket):
 
     def recv_into(self, *args: Any, **kwargs: Any) -> int:
         call = allowance.get()
-        if call.bytes_left <= 0:
+        if call.bytes_read >= call.most_bytes:
             raise AnswerTooLarge
-        self.settimeout(seconds_left())
+        self._allow()
         count = super().recv_into(*args, **kwargs)
-        call.bytes_left -= count
+        call.bytes_read += count
         return count
 
     def send(self, *args: Any) -> int:
-        self.settimeout(seconds_left())
+        self._allow()
         return super().send(*args)
 
     def sendall(self, *args: Any) -> None:
-        self.settimeout(seconds_left())
+        self._allow()
         super().sendall(*args)
+
+    def _allow(self) -> None:
+        if abs((left := seconds_left()) - (self.gettimeout() or 0)) > min(_CLOSE_ENOUGH, left / 2):
+            self.settimeout(left)  # It is a system call, and hands the core to another thread.
 
 
 class _BoundedTls(_Bounded, ssl.SSLSocket):
     pass
 
 
-def tls_context() -> ssl.SSLContext:
-    """One for every thread, since it is slow to load the trusted certificates."""
+def tls_context(authorities: str | None = None) -> ssl.SSLContext:
+    """One for every thread, since it is slow to load the trusted certificates: the system's, or those in that file."""
     with _building:
-        return _build_tls_context()
+        return _build_tls_context(None if authorities == os.environ.get("SSL_CERT_FILE") else authorities)
 
 
 def trusting(bundle: str) -> ssl.SSLContext:
@@ -106,23 +114,25 @@ def _build_trusting(bundle: str) -> ssl.SSLContext:
 
 
 @cache
-def _build_tls_context() -> ssl.SSLContext:
-    context = ssl.create_default_context()
+def _build_tls_context(authorities: str | None) -> ssl.SSLContext:
+    context = ssl.create_default_context(cafile=authorities)
     context.sslsocket_class = _BoundedTls
     return context
 
 
-def connect(host: str, port: int, *, tls: bool, check: Callable[[str], None] | None = None) -> socket.socket:
+def connect(
+    host: str, port: int, *, tls: bool, check: Callable[[str], None] | None = None, authorities: str | None = None
+) -> socket.socket:
     with within(allowance.get().connect_seconds):
         sock = _Bounded(fileno=dial(host, port, check).detach())
-        return secure(sock, host) if tls else sock
+        return secure(sock, host, authorities) if tls else sock
 
 
-def secure(sock: socket.socket, host: str) -> socket.socket:
+def secure(sock: socket.socket, host: str, authorities: str | None = None) -> socket.socket:
     """Takes the socket over, and verifies that its other end is `host`."""
     with sock:
         sock.settimeout(seconds_left())
-        return tls_context().wrap_socket(sock, server_hostname=host.rstrip("."))
+        return tls_context(authorities).wrap_socket(sock, server_hostname=host.rstrip("."))
 
 
 def dial(host: str, port: int, check: Callable[[str], None] | None = None) -> socket.socket:

@@ -1,13 +1,17 @@
 """Metrics and logs. Neither ever holds an address, a body or a producer's text."""
 
+import json
 import threading
+import time
 import traceback
 from collections import defaultdict
 from enum import StrEnum
+from typing import Any
 
 from aws_lambda_powertools import Logger
-from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from botocore.exceptions import ClientError
+
+from lull.platform.batches import chunks
 
 NAMESPACE = "Lull"
 NO_CHANNEL = "none"
@@ -54,11 +58,12 @@ class Metric(StrEnum):
 
 
 _Dimensions = tuple[tuple[str, str], ...]
-_MEASURED = {Metric.HOLD_QUEUE_SATURATION: MetricUnit.Percent, Metric.RELEASE_LATENESS: MetricUnit.Seconds}
+_MEASURED = {Metric.HOLD_QUEUE_SATURATION: "Percent", Metric.RELEASE_LATENESS: "Seconds"}
+_MOST_VALUES = 100  # of one metric on one line
 
 
 class Metrics:
-    """Collects from any thread. Powertools' Metrics has no lock, and keeps one value for each dimension."""
+    """Collects from any thread. Powertools' Metrics has no lock, and needs a line for each set of dimensions."""
 
     def __init__(self, stack: str) -> None:
         self._stack = stack
@@ -80,16 +85,26 @@ class Metrics:
     def flush(self) -> None:
         with self._lock:
             collected, self._values = self._values, {}
-        for (dimensions, *others), series in collected.items():
-            record = EphemeralMetrics(namespace=NAMESPACE, service="lull")
-            record.set_default_dimensions(stack=self._stack, **dict(dimensions))
-            for other in others:
-                record.add_dimensions(service="lull", **dict(other))
+        lines: list[dict[str, Any]] = []
+        for sets, series in collected.items():
             for metric, values in series.items():
-                for value in values if metric in _MEASURED else [sum(values)]:
-                    record.add_metric(metric.value, _MEASURED.get(metric, MetricUnit.Count), value)
-            if record.metric_set:  # it flushes by itself at 100 values
-                record.flush_metrics()
+                for some in chunks(values, _MOST_VALUES) if metric in _MEASURED else [sum(values)]:
+                    self._put(lines, sets, metric, some)
+        for line in lines:
+            print(json.dumps(line, separators=(",", ":")))
+
+    def _put(self, lines: list[dict[str, Any]], sets: tuple[_Dimensions, ...], metric: Metric, value: object) -> None:
+        """In CloudWatch's embedded metric format. Each line is paid for, so it goes on the first that it fits."""
+        named = [{"stack": self._stack, "service": "lull", **dict(each)} for each in sets]
+        fields = {name: text for each in named for name, text in each.items()}
+        fitting = (it for it in lines if metric not in it and all(it.get(k, v) == v for k, v in fields.items()))
+        if (line := next(fitting, None)) is None:
+            lines.append(line := {"_aws": {"Timestamp": int(time.time() * 1000), "CloudWatchMetrics": []}})
+        line |= fields | {metric.value: value}
+        about = [{"Name": metric.value, "Unit": _MEASURED.get(metric, "Count")}]
+        line["_aws"]["CloudWatchMetrics"].append(
+            {"Namespace": NAMESPACE, "Dimensions": [list(each) for each in named], "Metrics": about}
+        )
 
 
 def _named(dimensions: dict[str, str]) -> _Dimensions:

@@ -6,18 +6,14 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from botocore import exceptions
-from botocore.parsers import ResponseParserError
 
-from lull.platform import aws, sockets
+from lull.platform import aws, limits, sockets
 from lull.platform.requests import Answer, AwsRequest, HttpRequest, NoAnswer, Request, Silence, SmtpRequest
-
-LONGEST_CALL_SECONDS = aws.CONNECT_SECONDS + aws.READ_SECONDS
-HURRIED_CONNECT_SECONDS = 0.7
 
 # What the request under way delivers. By it a simulation knows the sends of a provider that it has never met.
 carrying: ContextVar["Carried | None"] = ContextVar("carrying", default=None)
 
-# Raised before any of the request is written. A failed TLS handshake is among them: see `connections`.
+# Raised before any of the request is written. A failed TLS handshake is among them: see `sdk_connections`.
 _NEVER_LEFT = (
     exceptions.ConnectTimeoutError,
     exceptions.EndpointConnectionError,
@@ -36,7 +32,7 @@ class Carried(NamedTuple):
 def get_ready(request: Request) -> None:
     """Does the slow part of a first call, so that none of it comes between the gate and the send."""
     if isinstance(request, AwsRequest):
-        aws.provider(request.service)
+        aws.provider(request.service).get_ready(request.method)
     else:
         import_module("lull.platform.http_call" if isinstance(request, HttpRequest) else "lull.platform.smtp_call")
         sockets.tls_context()
@@ -74,7 +70,7 @@ def send_smtp(request: SmtpRequest, hurry: bool) -> Answer | NoAnswer:
 def send_aws(request: AwsRequest, hurry: bool) -> Answer | NoAnswer:
     try:
         call = getattr(aws.provider(request.service), request.method)
-        with _bounded(hurry) if hurry else nullcontext():  # Otherwise botocore's own timeouts apply.
+        with _bounded(hurry) if hurry else nullcontext():  # Otherwise the client's own limits apply.
             return Answer(200, call(**request.params))
     except exceptions.ClientError as error:
         reply = error.response.get("Error", {})
@@ -84,9 +80,16 @@ def send_aws(request: AwsRequest, hurry: bool) -> Answer | NoAnswer:
         return NoAnswer(Silence.MALFORMED, error)
     except _NEVER_LEFT as error:
         return NoAnswer(Silence.UNREACHABLE, error)
-    except (exceptions.BotoCoreError, ResponseParserError) as error:
+    except _unanswered() as error:
         return NoAnswer(Silence.UNANSWERED, error)
 
 
+def _unanswered() -> tuple[type[Exception], ...]:
+    from botocore.parsers import ResponseParserError  # It brings most of botocore.
+
+    return exceptions.BotoCoreError, ResponseParserError
+
+
 def _bounded(hurry: bool) -> AbstractContextManager[None]:
-    return sockets.bounded(LONGEST_CALL_SECONDS, HURRIED_CONNECT_SECONDS if hurry else aws.CONNECT_SECONDS)
+    connect_seconds = limits.HURRIED_CONNECT_SECONDS if hurry else limits.CONNECT_SECONDS
+    return sockets.bounded(limits.LONGEST_CALL_SECONDS, connect_seconds)

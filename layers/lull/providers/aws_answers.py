@@ -5,20 +5,12 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from lull.domain.outcome import AccountFault, Outcome, Result
-from lull.platform.requests import Answer
+from lull.platform.requests import AWS_THROTTLES, Answer
 
 Meaning = Result | AccountFault
 
 _CODES: dict[Meaning, tuple[str, ...]] = {
-    Result.THROTTLED: (
-        "ProvisionedThroughputExceededException",
-        "RequestLimitExceeded",
-        "Throttled",
-        "ThrottledException",
-        "Throttling",
-        "ThrottlingException",
-        "TooManyRequestsException",
-    ),
+    Result.THROTTLED: AWS_THROTTLES,
     Result.PERMANENT: (
         "BadRequestException",
         "InvalidParameter",

@@ -69,10 +69,10 @@ class Queues:
 
     def hide(self, queue_arn: str, until: Mapping[str, datetime]) -> None:
         """Sets when each received message, by its receipt handle, comes back."""
-        client, limit = aws.client("sqs"), int(LONGEST_HIDDEN.total_seconds())
-        account, name = queue_arn.split(":")[-2:]
+        limit = int(LONGEST_HIDDEN.total_seconds())
+        url = f"{self.url('bulk').rpartition('/')[0]}/{queue_arn.rpartition(':')[2]}"  # Only the names differ.
         entries = [
             {"Id": str(number), "ReceiptHandle": handle, "VisibilityTimeout": min(max(seconds_until(at), 1), limit)}
             for number, (handle, at) in enumerate(until.items())
         ]
-        client.change_message_visibility_batch(QueueUrl=f"{client.meta.endpoint_url}/{account}/{name}", Entries=entries)
+        aws.client("sqs").change_message_visibility_batch(QueueUrl=url, Entries=entries)

@@ -32,6 +32,7 @@ TTL_AFTER = timedelta(hours=1)
 JOBS_TTL_AFTER = timedelta(days=90)
 
 _DIGEST = 26  # characters
+_TO_A_THREAD = 6  # queries, which are worth its new connection
 
 
 class Timer(NamedTuple):
@@ -70,18 +71,22 @@ class Timers:
     def due(self, lane: str, last: datetime, expected: int, *, shards: int, markers: bool) -> Iterator[Timer]:
         """Earliest first, read as they are wanted. `expected` is about how many wake-ups will be."""
         lanes = self._layout.lanes(lane, shards)
-        sources = [
-            self._table.items(
-                **request("pk = :pk AND sk < :end", pk=PREFIX + shard, end=f"{int(last.timestamp()) + 1:010}"),
-                Limit=max(expected // (TO_A_TIMER * len(lanes)) + 1, 25),
-            )
-            for shard in lanes
-        ]
+        page = max(expected // (TO_A_TIMER * len(lanes)) + 1, 25)
+        sources = [self._table.items(**_until(last, shard), Limit=page) for shard in lanes]
         if markers:
             sources.append(subjects.due_in_index(self._table, lanes, last, expected))
         # Among equals the shards take turns, so that a reader's deletes don't all fall on one partition.
         merged = heapq.merge(*map(enumerate, sources), key=lambda entry: (due_second(key_of(entry[1])), entry[0]))
         return (self.decode(item) for _, item in merged)
+
+    def busy(self, lanes: Iterable[str], last: datetime, *, shards: int) -> set[str]:
+        """Those that have a timer due. Most have none, so several are asked at once."""
+
+        def ask(some: Sequence[tuple[str, str]]) -> list[str]:
+            return [lane for lane, shard in some if self._table.page(**_until(last, shard), Limit=1)[0]]
+
+        asked = [(lane, shard) for lane in lanes for shard in self._layout.lanes(lane, shards)]
+        return {lane for found in self._layout.side_by_side(ask, chunks(asked, _TO_A_THREAD)) for lane in found}
 
     def partitions(self, shards: int = 0) -> list[str]:
         lanes = (lane for lane in wakeup.LANES if self._fans_out() or not lane.endswith(wakeup.FANNED_OUT))
@@ -119,6 +124,10 @@ class Timers:
         key = PREFIX + self._layout.shard(first.lane, name), f"{epoch(at):010}#{name}"
         kept_for = JOBS_TTL_AFTER if first.lane == JOBS_LANE else TTL_AFTER
         return codec.item(key, text, codec.FORMAT, ttl=epoch(at + kept_for))
+
+
+def _until(last: datetime, shard: str) -> dict[str, Any]:
+    return request("pk = :pk AND sk < :end", pk=PREFIX + shard, end=f"{int(last.timestamp()) + 1:010}")
 
 
 def _wakeups(key: Key, doc: dict[str, object]) -> list[Wakeup]:

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import lull
+from lull.config import checked
 from lull.config.vocabulary import Refused
 from lull.domain.policy import Policy
 from lull.providers.plugins import folder_of
@@ -29,6 +30,7 @@ _PLATFORMS = {Architecture.ARM64: "aarch64-manylinux_2_34", Architecture.X86_64:
 def build(target: Path, config: Path, architecture: Architecture = Architecture.ARM64) -> None:
     scaffold.make_empty(target)
     copy_profile(config, target / PROFILE)
+    checked.save(Policy.load(target / PROFILE))
     python, packages, plugins = toolbox.lambda_python(), target / "python", target / PROFILE.with_name("plugins")
     source = overlay.stack_of(policy := Policy.load(config))
     own_code, pins = code_in(plugins) + functions_code(source), source.template.parent / project.REQUIREMENTS

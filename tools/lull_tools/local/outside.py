@@ -44,7 +44,7 @@ class Outside:
         self.reaches_issuer = False  # whether /me really fetches the identity provider's public keys
 
     def get_ready(self, request: Request) -> None:
-        if isinstance(request, AwsRequest) or self._is_real(request):
+        if self._is_real(request):
             _get_ready(request)
 
     def send(self, request: Request, carried: Carried | None = None, *, hurry: bool = False) -> Answer | NoAnswer:

@@ -54,8 +54,8 @@ def instant(when: When) -> datetime:
 class Runtime:
     """Open from construction until `close`, or the end of a `with` block. A process has one at a time.
 
-    Nothing runs until time is advanced or `settle` is called. With `shortcuts` off, every call takes botocore's
-    whole path, as a measurement of the handlers' CPU needs. No provider is called, except that with `loopback`
+    Nothing runs until time is advanced or `settle` is called. With `shortcuts` off, every call is signed, and
+    its answer written out and read again. No provider is called, except that with `loopback`
     a request to a server on this machine really goes. Give it the host names, if a test leads others there.
     """
 

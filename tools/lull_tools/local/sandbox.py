@@ -6,14 +6,12 @@ import random
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
 import boto3
 import botocore.endpoint
-import botocore.session
 from botocore.loaders import Loader
 from botocore.retries.quota import RetryQuota
 from moto.core.base_backend import BackendDict
@@ -22,7 +20,7 @@ from moto.dynamodb import comparisons
 from moto.dynamodb.models import table
 from moto.dynamodb.models.dynamo_type import Item
 
-from lull.platform import aws, clock, transport
+from lull.platform import aws, aws_call, clock, sdk, transport
 from lull.store import details
 from lull_tools.local import clients
 from lull_tools.local.agenda import moment
@@ -45,8 +43,6 @@ _ENVIRONMENT = {
     "BOTO_CONFIG": os.devnull,
 }
 
-_session = cache(botocore.session.Session)  # apart from the process's own, which may hold real credentials
-
 
 @contextmanager
 def sandbox(connection: Connection, outside: Outside, running: Running, seed: int) -> Iterator[None]:
@@ -63,8 +59,9 @@ def sandbox(connection: Connection, outside: Outside, running: Running, seed: in
         (Loader, "CUSTOMER_DATA_PATH", os.devnull),  # otherwise ~/.aws/models
         # On AWS each worker has a quota of its own. Here, one outage would drain it for every later run.
         (RetryQuota, "acquire", lambda _quota, _amount: True),
-        (aws, "session", _session),
-        (aws, "_build", clients.build),
+        (sdk, "session", clients.session),
+        (sdk, "build", clients.build),
+        (aws_call, "attempt", connection.attempt),
         (transport, "send", outside.send),
         (transport, "get_ready", outside.get_ready),
         (boto3, "DEFAULT_SESSION", None),
@@ -78,6 +75,8 @@ def sandbox(connection: Connection, outside: Outside, running: Running, seed: in
     own = {k: v for k, v in os.environ.items() if not (k.startswith(_FOREIGN) or k.lower().endswith("_proxy"))}
     with ExitStack() as undo:
         undo.enter_context(patch.dict(os.environ, own | _ENVIRONMENT, clear=True))
+        aws.reset()
+        undo.callback(aws.reset)
         undo.callback(reset_model_data)
         undo.callback(details._text.cache_clear)  # The next World has a table of the same name.
         undo.callback(BackendDict.reset)

@@ -11,12 +11,12 @@ from lull.app.run import FRESH, WIND_UP_SECONDS, Run
 from lull.domain import gate
 from lull.domain.message import Message
 from lull.domain.outcome import Target
-from lull.platform import clock, transport
+from lull.platform import clock, limits
 
 
 def has_time(run: Run) -> bool:
     """To hear from the provider and to store what it said."""
-    return run.seconds_left >= transport.LONGEST_CALL_SECONDS + WIND_UP_SECONDS
+    return run.seconds_left >= limits.LONGEST_CALL_SECONDS + WIND_UP_SECONDS
 
 
 def allows(run: Run, messages: Sequence[Message], target: Target) -> bool:

@@ -13,16 +13,18 @@ from lull.app.schedule import after_deploy, quotas, sweep_helpers, wakeups
 from lull.config.vocabulary import Channel
 from lull.domain import pacing, wakeup
 from lull.domain.pacing import Ledger
-from lull.platform import aws, clock
+from lull.domain.wakeup import JOBS_LANE
+from lull.platform import clock, limits
 from lull.platform.telemetry import Metric
 from lull.store.errors import Conflict
 from lull.store.notes import Lease
 from lull.store.timers import Timer
 
-STRIDE = aws.POOL_SIZE * sweep_helpers.SHARE  # wake-ups, after which it is another lane's turn
+STRIDE = limits.AT_ONCE * sweep_helpers.SHARE  # wake-ups, after which it is another lane's turn
 # SQS delays by whole seconds, so wake-ups surface as far into their second as they were sent. Sent at this point,
 # they come just before their turns, and senders wait least.
-PHASE = pacing.OPENS - pacing.LEEWAY
+PHASE = pacing.OPENS - pacing.LEEWAY / 2
+WORTH_WAITING = 50  # wake-ups. For fewer, the senders' wait costs less than the sweep's, which has a whole core.
 LONGEST_LEASE_SECONDS = 60
 
 
@@ -62,8 +64,12 @@ def _sweep(run: Run, lease: Lease) -> None:
         fanned_out = priority.endswith(wakeup.FANNED_OUT)
         if lease.fans_out or not fanned_out:
             lanes[channel, fanned_out or bool(quotas.rate(run, channel))].append(wakeup.lane(channel, priority))
-    turns = deque(_drain(run, its, channel if paced else None, last) for (channel, paced), its in lanes.items())
-    turns += (_drain(run, [wakeup.JOBS_LANE], None, last), after_deploy.follow_policy(run, last))
+    groups = [*((its, channel if paced else None) for (channel, paced), its in lanes.items()), ([JOBS_LANE], None)]
+    busy = {lane for its, _ in groups for lane in its}
+    if run.store.is_upgraded():  # Otherwise a lane may have markers.
+        busy = run.store.timers.busy(sorted(busy), last, shards=run.store.widest_shards())
+    turns = deque(_drain(run, [lane for lane in its if lane in busy], paced, last) for its, paced in groups)
+    turns.append(after_deploy.follow_policy(run, last))
     while turns and run.seconds_left > WIND_UP_SECONDS:
         turn = turns.popleft()
         if next(turn, False):
@@ -86,10 +92,10 @@ def _drain(run: Run, lanes: list[str], paced: Channel | None, last: datetime) ->
         expected = room(STRIDE)
         due = store.timers.due(lane, last, expected, shards=store.widest_shards(), markers=not store.is_upgraded())
         while timers := _take(run, due, room(STRIDE)):
-            if not in_step:
+            crowd = [each for timer in timers for each in timer.wakeups]
+            if not in_step and len(crowd) >= WORTH_WAITING:
                 clock.sleep((PHASE - clock.now().timestamp()) % 1)
                 in_step = True
-            crowd = [each for timer in timers for each in timer.wakeups]
             going = wakeups.book(run, paced, crowd, last) if paced else crowd
             sweep_helpers.enqueue(run.lull, going)
             used: list[Timer] = []
