@@ -10,7 +10,7 @@ import botocore.endpoint
 import pytest
 from botocore.exceptions import ClientError
 
-from lull.platform import aws_call, clock, sdk
+from lull.platform import aws_call, aws_wire, clock, sdk
 from lull_tools.local.world import World
 
 
@@ -81,3 +81,10 @@ def test_logs_and_metrics_are_kept_off_standard_output(world, capfd):
     [sent] = world.metrics("Sent")
     assert (sent.function, sent.dimensions["class"], sent.values) == ("push", "order", (1,))
     assert {line["function"] for line in world.logs() if line["level"] == "ERROR"} == {"ingest"}
+
+
+def test_the_machines_proxy_and_authorities_do_not_change_how_calls_are_made(monkeypatch, make_world):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", "ours.pem")
+    monkeypatch.setenv("https_proxy", "http://127.0.0.1:1")
+    make_world()
+    assert aws_wire.endpoint("dynamodb")

@@ -6,7 +6,6 @@ import pytest
 
 from lull.config.vocabulary import Channel
 from lull_tools.authoring.check import check_policy
-from lull_tools.parameters import routes_using
 from tests.render.conftest import NOTIFY, ROUTE
 
 OF_TENANT = ROUTE | {"tenant": "detail.tenant"}
@@ -112,7 +111,7 @@ def test_a_steps_template_is_held_to_its_own_channels(project):
     routes(project, sequence({"template": "long", "channels": ["sms"]}))
     [problem] = project.problems()
     assert "long/v1/en.yaml" in problem
-    assert routes_using(project.policy, Channel.SMS) == ["note"]
+    assert project.policy.routes_using(Channel.SMS) == ["note"]
 
 
 @pytest.mark.parametrize("audience", [{"topic": "detail.to"}, {"everyone": True}])

@@ -17,8 +17,11 @@ def print_columns(headings: Sequence[str], rows: Sequence[tuple[Sequence[str], s
     widths = [min(limit, max(cell_len(cells[column]) for cells, _ in table)) for column, limit in enumerate(most)]
     console = Console(soft_wrap=True, highlight=False)
     for (*cells, last), style in table:
-        columns = (f"{_fit(cell, width)}  " for cell, width in zip(cells, widths, strict=True))
-        console.print(Text.assemble(*columns, (last, style)))
+        columns = "".join(f"{_fit(cell, width)}  " for cell, width in zip(cells, widths, strict=True))
+        if console.is_terminal:
+            console.print(Text.assemble(columns, (last, style)))
+        else:
+            print(columns + last)
 
 
 def _fit(text: str, width: int) -> str:

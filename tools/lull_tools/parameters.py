@@ -125,11 +125,6 @@ def fault_in(value: str, rules: Mapping[str, object]) -> str | None:
     return None
 
 
-def routes_using(policy: Policy, channel: Channel) -> list[str]:
-    """Their names. An opt-in or a fallback channel counts."""
-    return [route.name for route in policy.routes if any(channel in send.all_channels for send in route.sends)]
-
-
 def _secret_arns(secret: str, place: Place) -> list[str]:
     """Secrets Manager ends an ARN with a hyphen and six characters of its own, and takes one without them too."""
     if not secret.startswith("arn:"):

@@ -67,6 +67,10 @@ class Run:
 
     def case(self, message: Message) -> Case:
         self.read_cases([message])
+        return self.case_as_read(message)
+
+    def case_as_read(self, message: Message) -> Case:
+        """From what has been read or glimpsed, however long ago."""
         return cases.assemble(self.store, self.policy, self.lull.reach, message)
 
     def cases(self, messages: Sequence[Message]) -> Iterator[Case]:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from lull.domain.message import Message
-from lull.domain.status import ENDED, Reason, State
+from lull.domain.status import ENDED, Reason
 from lull.domain.values import Stored
 
 
@@ -16,8 +16,8 @@ class Tally(Stored):
 
 def gave_up_its_place(record: Message | None) -> bool:
     """Whether the message has ended, certainly unseen, or in a digest that another one led and has a place for."""
-    if record and record.digest.leader and record.state in ENDED:
-        return True  # It lost a race to lead, after it had taken a place.
-    if record is None or record.state not in (State.DROPPED, State.FAILED):
+    if record is None or record.state not in ENDED:
         return False
-    return not (record.may_have_arrived or record.reason is Reason.OUTCOME_UNKNOWN)
+    if record.digest.leader:
+        return True  # It lost a race to lead, after it had taken a place.
+    return record.reason not in (None, Reason.OUTCOME_UNKNOWN) and not record.may_have_arrived

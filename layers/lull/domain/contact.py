@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from lull.config.recipient import Device, Recipient
 from lull.domain import parts
@@ -59,12 +59,15 @@ class Contact(Stored):
     # First, and `id` first within it: a filter on the table's stream matches the start of the stored text.
     recipient: Recipient | None = None  # None after erasure
     saved_at: datetime | None = None
-    stamps: dict[str, float] = {}  # field -> when a service last set it, so that the newest change wins
+    # field -> when a service last set it, so that the newest change wins
+    stamps: dict[str, float] = Field(default_factory=dict)
     unusable: tuple[str, ...] = ()  # digests of addresses and tokens that bounced, or were invalid or disabled
-    stops: dict[str, Stop] = {}  # by the digest of the number
-    endpoints: dict[str, str] = {}  # digest of a token -> its endpoint at the provider
-    former_devices: dict[str, str | None] = {}  # as `devices`, for the last few removed: erasure must find them
-    device_stamps: dict[str, float] = {}  # digest of a token -> when it came or went, if not with the whole list
+    stops: dict[str, Stop] = Field(default_factory=dict)  # by the digest of the number
+    endpoints: dict[str, str] = Field(default_factory=dict)  # digest of a token -> its endpoint at the provider
+    # as `devices`, for the last few removed: erasure must find them
+    former_devices: dict[str, str | None] = Field(default_factory=dict)
+    # digest of a token -> when it came or went, if not with the whole list
+    device_stamps: dict[str, float] = Field(default_factory=dict)
     erased_at: datetime | None = None  # outlives later saves
     dated_links_only: bool = False  # the erasure is later than every page link that carries no time
     origins: Origins | None = None

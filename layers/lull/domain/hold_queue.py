@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple, Self
 
+from pydantic import Field
+
 from lull.config.vocabulary import Channel
 from lull.domain.message import Message, Ref
 from lull.domain.policy import Policy
@@ -63,9 +65,12 @@ class Sealed(Value):
     until: int = 0  # when the last is released
 
 
+_NOTHING_SEALED = Sealed.model_construct()
+
+
 class HoldQueue(Stored):
     places: tuple[Place, ...] = ()  # in order of arrival
-    sealed: Sealed = Sealed.model_construct()
+    sealed: Sealed = Field(default_factory=lambda: _NOTHING_SEALED)
     changing_until: int = 0  # a message may be leaving early until then, so no count made before is exact
     moved_until: int = 0  # the latest end of a hold that has moved
 

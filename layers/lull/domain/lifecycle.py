@@ -81,7 +81,7 @@ def accept(draft: Draft, **changes: Any) -> Message:
     """A new message, `Ready` and not yet stored. Given a message, it takes only what was pinned."""
     pinned = vars(draft)
     fields: dict[str, Any] = {name: pinned[name] for name in _PINNED} | _AT_FIRST | changes
-    return Message.model_construct(**fields)
+    return Message.of_all(fields)
 
 
 # ---- The gate's answers

@@ -118,8 +118,11 @@ class Policy(PolicyFiles):
     def rates_to_ask(self) -> tuple[Channel, ...]:
         """The channels with no rate whose provider reports its quota, as only SES does."""
         is_ses = Channel.EMAIL not in self.rates and self.providers[Channel.EMAIL][0].use == "ses"
-        sends = (send for route in self.routes for send in route.sends)
-        return (Channel.EMAIL,) if is_ses and any(Channel.EMAIL in send.all_channels for send in sends) else ()
+        return (Channel.EMAIL,) if is_ses and self.routes_using(Channel.EMAIL) else ()
+
+    def routes_using(self, channel: Channel) -> list[str]:
+        """Their names. An opt-in or a fallback channel counts."""
+        return [route.name for route in self.routes if any(channel in send.all_channels for send in route.sends)]
 
     def has_template(self, message: Message) -> bool:
         name, templates = message.template, self.templates

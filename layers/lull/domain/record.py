@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from lull.domain.message import Bundle, Digest, Draft, Local, Message, Resends, Tries
@@ -26,6 +27,9 @@ from lull.domain.status import (
 _PINNED = tuple(Draft.model_fields)
 _DIGEST = ("digest_of", "digest_template", "members", "doubtful", "counted")
 _RESENDS = ("resends", "sent_before")
+_pinned, _local, _tries, _digest, _resends = (
+    itemgetter(*names) for names in (_PINNED, Local._fields, Tries._fields, _DIGEST, _RESENDS)
+)
 
 
 class Record(Draft):
@@ -74,7 +78,7 @@ class Record(Draft):
 
     @classmethod
     def of(cls, message: Message) -> "Record":
-        return cls.model_construct(**flatten(message))
+        return cls.of_all(flatten(message))
 
     @property
     def message(self) -> Message:
@@ -83,9 +87,9 @@ class Record(Draft):
 
 def flatten(message: Message) -> dict[str, Any]:
     """Every field of `Record`."""
-    pinned, status, hold = vars(message), message.status, message.last_hold
+    status, hold = message.status, message.last_hold
     return {
-        **{name: pinned[name] for name in _PINNED},
+        **dict(zip(_PINNED, _pinned(vars(message)), strict=True)),
         "state": status.state,
         "reason": message.reason,
         "cause": message.cause,
@@ -108,17 +112,17 @@ def flatten(message: Message) -> dict[str, Any]:
 def assemble(row: Mapping[str, Any]) -> Message:
     """From every field of `Record`. Raises `ValueError` if its state lacks a field that it needs."""
     hold = Held(row["deferred_until"], row["held_by"]) if row["deferred_until"] else None
-    return Message.model_construct(
-        **{name: row[name] for name in _PINNED},
-        status=_status(row, hold),
-        cause=row["cause"],
-        last_hold=hold,
-        bundle=row["bundle"],
-        local=Local(*(row[name] for name in Local._fields)),
-        tries=Tries(*(row[name] for name in Tries._fields)),
-        digest=Digest(*(row[name] for name in _DIGEST)),
-        resends=Resends(*(row[name] for name in _RESENDS)),
-    )
+    parts = {
+        "status": _status(row, hold),
+        "cause": row["cause"],
+        "last_hold": hold,
+        "bundle": row["bundle"],
+        "local": Local._make(_local(row)),
+        "tries": Tries._make(_tries(row)),
+        "digest": Digest._make(_digest(row)),
+        "resends": Resends._make(_resends(row)),
+    }
+    return Message.of_all(dict(zip(_PINNED, _pinned(row), strict=True), **parts))
 
 
 def _status(row: Mapping[str, Any], hold: Held | None) -> Status:

@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 
 DIGEST_ALPHABET = "234567abcdefghijklmnopqrstuvwxyz"  # in the order in which keys sort
 
+_NOTHING_ELSE = {"__pydantic_extra__": None, "__pydantic_private__": None}
+
 
 @lru_cache(maxsize=1024)
 def digest(*parts: str) -> str:
@@ -27,8 +29,15 @@ class Value(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True, extra="forbid")
 
+    @classmethod
+    def of_all(cls, fields: dict[str, Any]) -> Self:
+        """From every field, unchecked. `model_construct` would look for each one's aliases and default."""
+        made = cls.__new__(cls)
+        made.__setstate__({"__dict__": fields, "__pydantic_fields_set__": set(fields), **_NOTHING_ELSE})
+        return made
+
     def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+        return self.of_all(vars(self) | changes)
 
 
 class Stored(Value):

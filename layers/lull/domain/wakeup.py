@@ -94,9 +94,9 @@ def ref_in(text: str) -> Ref:
     return Ref.parse(json.loads(text)["ref"])
 
 
-def turn_in(text: str) -> Turn | None:
-    turn = json.loads(text).get("turn")
-    return Turn(*map(float, turn)) if turn else None
+def for_the_sender(text: str) -> tuple[Ref, Turn | None]:
+    fields = json.loads(text)
+    return Ref.parse(fields["ref"]), Turn(*map(float, turn)) if (turn := fields.get("turn")) else None
 
 
 def control_in(text: str) -> str | None:

@@ -35,7 +35,7 @@ _TEXT, _NUMBER, _FLAG, _LIST, _MAP = _as(str), _as(int), _as(bool), _as(tuple), 
 _TIME = _Form(lambda at, base: (at - base) // _TICK, lambda ticks, base: base + ticks * _TICK)
 _CONTENT = _Form(
     lambda content, _: content.shared or content.detail,
-    lambda it, _: Content.model_construct(**{"shared" if isinstance(it, str) else "detail": it}),
+    lambda it, _: Content.of_all({"detail": None, "shared": None, "shared" if isinstance(it, str) else "detail": it}),
 )
 _SEQUENCE = _Form(
     lambda sequence, _: sequence.model_dump(mode="json", exclude_defaults=True),
@@ -133,15 +133,20 @@ def write(message: Message) -> str:
 
 
 def read(text: str, stem: str, channel: str, rev: str) -> Message:
+    return assemble(read_row(text, stem, channel, rev))
+
+
+def read_row(text: str, stem: str, channel: str, rev: str) -> dict[str, Any]:
+    """Every field of `Record`."""
     if _FORMAT_1 in (doc := json.loads(text)):  # It has `Record`'s own names, and ISO 8601 times.
-        return Record.model_validate(doc).but(rev=rev).message
+        return flatten(Record.model_validate(doc).but(rev=rev).message)
     base, row = _1970 + doc["at"] * _TICK, _DEFAULTS | {"rev": rev, "stem": stem, "channel": Channel(channel)}
     for short, value in doc.items():
         if short not in _BY_SHORT_NAME:
             raise NewerFormat(short)
         name, read_value = _BY_SHORT_NAME[short]
         row[name] = read_value(value, base)
-    return assemble(row)
+    return row
 
 
 def texts_with(key: str) -> tuple[str, str]:

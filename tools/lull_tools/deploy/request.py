@@ -22,7 +22,6 @@ from lull_tools.parameters import (
     fault_in,
     for_providers,
     other_sources,
-    routes_using,
     settable,
     urgent_lane,
 )
@@ -54,7 +53,7 @@ def parameters(source: Source, policy: Policy, reach: str, settings: Sequence[st
         **for_providers(policy),
         "Checked": "true",
     }
-    values["SendsEmail"] = "true" if routes_using(policy, Channel.EMAIL) else "false"
+    values["SendsEmail"] = "true" if policy.routes_using(Channel.EMAIL) else "false"
     declared = source.document.get("Parameters", {})
     if lacking := sorted(values.keys() - declared.keys()):
         raise Refused(f"{source.path}: the stack lacks the parameter {lacking[0]}, which this Lull sets.")
@@ -158,16 +157,16 @@ def doubts(policy: Policy, values: Mapping[str, str]) -> Iterator[str]:
         f"the sender of {name}": it.email.sender for name, it in policy.classes.items() if it.email and it.email.sender
     }
     for whose, sender in senders.items():
-        if re.search(r"[@.]example\.(com|org|net)$", sender) and routes_using(policy, Channel.EMAIL):
+        if re.search(r"[@.]example\.(com|org|net)$", sender) and policy.routes_using(Channel.EMAIL):
             yield f"{whose} is {sender}, which no provider can verify; deploy one of your own before you send email"
-    if "Example Street" in (policy.profile.email.postal_address or "") and routes_using(policy, Channel.EMAIL):
+    if "Example Street" in (policy.profile.email.postal_address or "") and policy.routes_using(Channel.EMAIL):
         yield "email.postal_address is still the example's, and is shown at the foot of every email"
     if not values["OtherSources"]:
         yield "the routes' sources don't fit in one event pattern, so on an existing bus Lull takes in every event"
 
 
 def _require_countries(policy: Policy) -> None:
-    if policy.profile.sms.countries is None and (routes := routes_using(policy, Channel.SMS)):
+    if policy.profile.sms.countries is None and (routes := policy.routes_using(Channel.SMS)):
         raise Refused(
             f"The route {quote(routes[0])} sends SMS and this stack may reach anyone, so whoever can enter a phone "
             f"number could run up your bill with texts to costly countries. In {policy.path.name}, list the "

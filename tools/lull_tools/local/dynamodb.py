@@ -3,6 +3,7 @@
 import json
 import threading
 from functools import partial
+from typing import Any
 
 from moto.core.exceptions import JsonRESTError
 from moto.core.utils import camelcase_to_underscores
@@ -31,6 +32,7 @@ _DIRECT = {
         "UpdateItem",
     )
 }
+_NEVER_TOO_LARGE = 40  # items, for the 16 MB of one answer
 
 
 class DynamoDB:
@@ -57,7 +59,7 @@ class DynamoDB:
             return None
         self._handler.body = self._handler.params = call.params
         try:
-            result = _DIRECT[call.operation](self._handler).result
+            result = self._read_plainly(call) or _DIRECT[call.operation](self._handler).result
         except JsonRESTError as refusal:
             return Reply(json.loads(refusal.description), refusal.code)
         for name, asked in call.params["RequestItems"].items() if call.operation == "BatchGetItem" else ():
@@ -66,6 +68,19 @@ class DynamoDB:
                     map(key_of, asked["Keys"]), call.invocation.now - lag
                 )
         return Reply(result)
+
+    def _read_plainly(self, call: Call) -> dict[str, Any] | None:
+        """A BatchGetItem that is well within every limit. moto would copy each item three times."""
+        if call.operation != "BatchGetItem" or len(asked := call.params["RequestItems"]) != 1:
+            return None
+        [(name, wanted)] = asked.items()
+        if name not in self.tables or set(wanted) - {"Keys", "ConsistentRead"}:
+            return None
+        keys = {(key.get("pk", {}).get("S"), key.get("sk", {}).get("S")) for key in wanted["Keys"] if len(key) == 2}
+        if not (0 < len(keys) == len(wanted["Keys"]) <= _NEVER_TOO_LARGE and all(map(all, keys))):
+            return None
+        found = map(self.tables[name].images.get, map(key_of, wanted["Keys"]))
+        return {"Responses": {name: [dict(image) for image in found if image]}, "UnprocessedKeys": {}}
 
     def _plan_removal(self, table: LocalTable, attribute: str, change: Change) -> None:
         value = (change.new or {}).get(attribute, {})

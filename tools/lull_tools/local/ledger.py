@@ -41,7 +41,7 @@ class Written(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _read(written: Written) -> Record:
-    return Record.of(message_codec.read(*written, rev=""))
+    return Record.of_all(message_codec.read_row(*written, rev=""))
 
 
 class Ledger:

@@ -31,7 +31,7 @@ from lull_tools.local.outside import Outside
 from lull_tools.local.tables import SizedItem
 from lull_tools.local.template import REGION
 
-_FOREIGN = ("AWS_", "BOTO_", "LULL_", "MOTO_", "POWERTOOLS_", "_X_AMZN_")
+_FOREIGN = ("AWS_", "BOTO_", "LULL_", "MOTO_", "POWERTOOLS_", "REQUESTS_", "_X_AMZN_")
 _ENVIRONMENT = {
     "AWS_ACCESS_KEY_ID": "local",
     "AWS_SECRET_ACCESS_KEY": "local",
@@ -84,7 +84,7 @@ def sandbox(connection: Connection, outside: Outside, running: Running, seed: in
             undo.enter_context(patch.object(owner, name, replacement))
         # Nearly all that a long run allocates lives to its end, and the collector would walk it again and again.
         undo.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(50_000)
+        gc.set_threshold(100_000, 50, 50)
         undo.callback(random.setstate, random.getstate())
         random.seed(seed)
         yield

@@ -140,4 +140,8 @@ class StreamPoller:
 def _looked_at(pattern: Any, node: Any) -> Any:
     if isinstance(pattern, dict) and isinstance(node, dict) and "$or" not in pattern:
         return [_looked_at(inner, node.get(name)) for name, inner in pattern.items()]
+    if isinstance(pattern, list) and isinstance(node, str):  # Only as much of a text as could tell it from another.
+        texts: list[Any] = [rule.get("prefix") if isinstance(rule, dict) else rule for rule in pattern]
+        if all(isinstance(text, str) for text in texts):
+            return [(node.startswith(text), node == text) for text in texts]
     return node

@@ -5,6 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from moto.dynamodb.exceptions import ItemSizeTooLarge, MockValidationException
@@ -66,6 +67,11 @@ class LocalTable(Table):
         self._own_index = Index(self.schema, self.table_key_attrs)
         self.by_name = {index.name: Index(index.schema, self.table_key_attrs) for index in self.global_indexes}
         self._lagging: dict[str, deque[tuple[float, Key, Item | None]]] = {name: deque() for name in self.by_name}
+
+    @cached_property
+    def attribute_keys(self) -> list[str]:
+        """moto would work them out again for each attribute of each write."""
+        return super().attribute_keys
 
     def add(self, before: Item | None, after: Item | None) -> None:
         item = after or before

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 
-from lull.app import cases
 from lull.app.run import Run
 from lull.domain import gate, lifecycle
 from lull.domain.message import Message, Ref
@@ -41,8 +40,8 @@ def _open(run: Run, refs: Iterable[Ref]) -> list[Message]:
 
 def _is_claimed_next(run: Run, message: Message, at: datetime) -> bool:
     """A place under a cap, a digest's members and an audit entry are all written before the claim."""
-    options, case = run.policy.options(message.class_), cases.assemble(run.store, run.policy, run.lull.reach, message)
-    return not (options.cap or options.digest) and gate.decide(case, at) == gate.Send()
+    options = run.policy.options(message.class_)
+    return not (options.cap or options.digest) and gate.decide(run.case_as_read(message), at) == gate.Send()
 
 
 def _read_cases(run: Run, messages: list[Message]) -> None:

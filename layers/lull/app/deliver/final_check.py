@@ -6,7 +6,6 @@ must still hold within 5 s. Nothing is read unless what is known has grown old.
 
 from collections.abc import Sequence
 
-from lull.app.cases import assemble
 from lull.app.run import FRESH, WIND_UP_SECONDS, Run
 from lull.domain import gate
 from lull.domain.message import Message
@@ -25,7 +24,7 @@ def allows(run: Run, messages: Sequence[Message], target: Target) -> bool:
         began = clock.now()
         try:
             run.read_cases(messages)
-            cases = [assemble(run.store, run.policy, run.lull.reach, message) for message in messages]
+            cases = list(map(run.case_as_read, messages))
             wanted = all(map(_passes, cases)) and any(t.address == target.address for t in cases[0].targets)
         except Exception as error:  # The attempt must still be settled: other devices may have the message.
             run.report(error)

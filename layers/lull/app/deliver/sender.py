@@ -34,7 +34,7 @@ def deliver(carrier: Carrier, run: Run, records: Sequence[Received]) -> Unfinish
     turns: dict[Ref, Turn | None] = {}
     for record in records:
         try:
-            ref, turn = wakeup.ref_in(record.body), wakeup.turn_in(record.body)
+            ref, turn = wakeup.for_the_sender(record.body)
             refs[record], turns[ref] = ref, turn
         except (ValueError, KeyError, TypeError, AttributeError):
             from lull.app.admin import probes

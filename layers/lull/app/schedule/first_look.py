@@ -69,8 +69,7 @@ class FirstLook:
         return True
 
     def _judge(self, message: Message) -> Verdict | None:
-        run = self._run
         with suppress(Exception):  # It is raised again when this message's turn comes, and costs only that message.
-            case = cases.assemble(run.store, run.policy, run.lull.reach, message)
+            case = self._run.case_as_read(message)
             return case, gate.decide(case, clock.now())
         return None

@@ -118,7 +118,6 @@ def discard_dead_letters(request: Discard) -> Discarded:
 @routes.get("/status", summary="Show the deployed settings that an account must be ready for")
 def read_status() -> Status:
     lull = routes.run.lull
-    used = {channel for route in lull.policy.routes for send in route.sends for channel in send.all_channels}
     depths = lull.map(lambda box: Reader(lull.queues, box).depth(), list(Box))
     app = lull.policy.profile.app
     return Status(
@@ -126,7 +125,7 @@ def read_status() -> Status:
         bus=lull.env["LULL_BUS"],
         outcomes_bus=outcomes.bus if (outcomes := lull.policy.profile.outcomes) else None,
         live=lull.reach.only is None,
-        channels=[channel for channel in Channel if channel in used],
+        channels=list(filter(lull.policy.routes_using, Channel)),
         rates={channel.value: rate for channel, rate in lull.policy.rates.items()},
         sender=lull.policy.profile.email.sender,
         class_senders=sorted({it.email.sender for it in lull.policy.classes.values() if it.email and it.email.sender}),

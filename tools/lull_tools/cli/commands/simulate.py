@@ -32,7 +32,7 @@ def simulate(
         result = play_and_write(Scenario.load(scenario), config, seed, scenario.name, html)
     else:
         result = play(Scenario.load(scenario), config, seed)
-    rows = result.as_json()
+    rows = result.as_json() if as_json or result.scenario.has_expectations else {}
     if as_json:
         print(json.dumps(rows))
     else:

@@ -1,0 +1,52 @@
+"""The layer's copy of a checked policy."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from lull import Policy
+from lull.app.context import load_policy
+from lull.config import checked, files
+from lull_tools import project
+from lull_tools.deploy.layer import copy_profile
+from tests.benchmarks import workload
+
+PROFILES = [project.SHIPPED_PROFILE, *sorted(project.ROOT.glob("examples/*/example.yaml"))]
+each_profile = pytest.mark.parametrize("profile", PROFILES, ids=lambda path: path.parent.name)
+
+
+def meaning(policy):
+    plain = policy.profile, policy.window, policy.classes, policy.routes, policy.chain, policy.path, policy.policies_dir
+    return *plain, policy.schedule_fingerprint, policy.providers, policy.templates.directory, policy.templates.names
+
+
+@each_profile
+def test_it_is_what_the_files_say_wherever_the_layer_is_mounted(profile, tmp_path, monkeypatch):
+    copy_profile(profile, built := tmp_path / "built" / "example.yaml")
+    checked.save(Policy.load(built))
+    mounted = built.parent.rename(tmp_path / "mounted") / built.name
+    expected = Policy.load(mounted)
+
+    monkeypatch.setattr(files, "Draft", lambda _: pytest.fail("the files were read"))
+    assert meaning(load_policy(str(mounted))) == meaning(expected)
+
+
+@each_profile
+def test_the_same_files_give_the_same_bytes(profile, tmp_path):
+    code = "import sys, lull, lull.config.checked as it; it.save(lull.Policy.load(sys.argv[1]))"
+    for seed in "12":
+        copy_profile(profile, built := tmp_path / seed / "example.yaml")
+        subprocess.run([sys.executable, "-c", code, built], env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
+    first, second = (path.read_bytes() for path in tmp_path.glob(f"*/*{checked.SUFFIX}"))
+    assert first == second
+
+
+def test_a_night_runs_from_it(make_world, tmp_path):
+    copy_profile(project.SHIPPED_PROFILE, built := tmp_path / "opt" / "example.yaml")
+    checked.save(Policy.load(built))
+    world = make_world(built, workload.NIGHT)
+    workload.reset_password(world, *workload.enrol(world, 1))
+    world.advance("1m")
+    assert [send.channel for send in world.sends] == ["email"]
