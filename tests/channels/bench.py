@@ -19,7 +19,7 @@ from lull.config.recipient import Recipient
 from lull.config.vocabulary import Channel
 from lull.domain.record import Record
 from lull.domain.values import digest
-from lull.platform import aws, clock
+from lull.platform import aws, aws_wire, clock, sdk
 from lull.platform.telemetry import Metrics
 from lull.render.rendered import Rendered
 from tests.conftest import PROFILES
@@ -99,8 +99,9 @@ class Bench:
         self.requests = defaultdict(list)
         self._faults = defaultdict(deque)
         self._folder = folder
-        monkeypatch.setattr(aws, "client", self._client)
-        monkeypatch.setattr(aws, "provider", self._client)
+        monkeypatch.setattr(aws_wire, "endpoint", lambda _: None)
+        monkeypatch.setattr(sdk, "client", lambda service, _tries: self._client(service))
+        aws.reset()
         monkeypatch.setattr(clock, "now", lambda: self.now)
 
     def carrier(self, channel, env=ENV, **sections):
