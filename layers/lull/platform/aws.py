@@ -11,7 +11,7 @@ TRIES = 3
 class Client:
     """The calls that messages make go without botocore, which would double a function's CPU and add half to its start.
 
-    botocore is loaded for any other call, and makes them all where `aws_wire.endpoint` knows no better.
+    botocore is loaded for any other call, and makes every call in an environment that `aws_wire.endpoint` leaves to it.
     """
 
     def __init__(self, service: str, tries: int) -> None:
@@ -27,8 +27,10 @@ class Client:
 
     def get_ready(self, method: str) -> None:
         """Does the slow part of a first call."""
-        if isinstance(getattr(self, method), partial) and self._endpoint:
+        if self._endpoint and method in self._endpoint.service.operations:
             sockets.tls_context(self._endpoint.origin.authorities)
+        else:
+            getattr(self, method)
 
 
 @cache
