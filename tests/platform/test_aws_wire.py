@@ -73,6 +73,17 @@ def both(service, method):
     return getattr(aws.provider(service), method), getattr(sdk.client(service, 1), method)
 
 
+def signature_due(seen):
+    """As AWS would work it out, from what arrived."""
+    credential, names, _ = (part.partition("=")[2] for part in seen.headers["Authorization"].split(", "))
+    request = AWSRequest("POST", seen.url, {name: seen.headers[name] for name in names.split(";")}, seen.body)
+    request.context["timestamp"] = seen.headers["X-Amz-Date"]
+    signer = SigV4Auth(Credentials("dummy", "dummy"), credential.split("/")[3], "us-east-1")
+    signature = signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
+    assert {"host", "x-amz-date", "x-amz-security-token"} <= set(names.split(";"))
+    return f"AWS4-HMAC-SHA256 Credential={signer.scope(request)}, SignedHeaders={names}, Signature={signature}"
+
+
 def test_every_call_is_judged():
     assert set(CALLS) == {(service.name, method) for service in aws_wire.SERVICES for method in service.operations}
 
@@ -94,6 +105,7 @@ def test_a_call_and_its_reply_are_botocores(server, monkeypatch, service, method
 
     first, second = server.requests
     assert meaning(first) == meaning(second)
+    assert first.headers["Authorization"] == signature_due(first)
     assert (first.headers["User-Agent"], second.headers["User-Agent"][:8]) == ("Lull", "Botocore")
 
 

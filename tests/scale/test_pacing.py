@@ -71,3 +71,19 @@ def test_a_sweep_waits_for_the_one_that_is_running(tmp_path):
         world.invoke("release", {})
         assert not second
         assert len(enqueued) == len(set(enqueued)) == 50
+
+
+@pytest.mark.parametrize(("count", "waits"), [(5, False), (60, True)])
+def test_the_sweep_waits_for_its_place_in_the_second_only_for_a_crowd(make_world, tmp_path, count, waits):
+    world, waited = make_world(workload.profile(tmp_path), workload.NIGHT), []
+    workload.confirm(world, workload.enrol(world, count))
+    world.advance("1h")
+
+    @world.intercept
+    def note(call, proceed):
+        if (call.function, call.operation) == ("release", "SendMessageBatch"):
+            waited.append(call.invocation.elapsed > 0)
+        return proceed(call)
+
+    world.advance("8h")
+    assert (len(world.sends), any(waited)) == (count, waits)

@@ -3,14 +3,12 @@
 import hashlib
 import json
 from base64 import b32encode
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
 DIGEST_ALPHABET = "234567abcdefghijklmnopqrstuvwxyz"  # in the order in which keys sort
-
-_NOTHING_ELSE = {"__pydantic_extra__": None, "__pydantic_private__": None}
 
 
 @lru_cache(maxsize=1024)
@@ -33,11 +31,17 @@ class Value(BaseModel):
     def of_all(cls, fields: dict[str, Any]) -> Self:
         """From every field, unchecked. `model_construct` would look for each one's aliases and default."""
         made = cls.__new__(cls)
-        made.__setstate__({"__dict__": fields, "__pydantic_fields_set__": set(fields), **_NOTHING_ELSE})
+        made.__setstate__({"__dict__": fields, **_all_set(cls)})
         return made
 
     def but(self, **changes: Any) -> Self:
         return self.of_all(vars(self) | changes)
+
+
+@cache
+def _all_set(kind: type[Value]) -> dict[str, Any]:
+    """The rest of pydantic's state, which such values share: a message's set of names is larger than its fields."""
+    return {"__pydantic_fields_set__": set(kind.model_fields), "__pydantic_extra__": None, "__pydantic_private__": None}
 
 
 class Stored(Value):

@@ -1,6 +1,6 @@
 """The AWS calls that messages make, as they are on the wire. The tests hold each to what botocore sends and reads.
 
-Their replies are taken as they come, so none that holds a time or bytes belongs here.
+Their replies are taken as they come, so a call belongs here only if Lull reads no time or bytes from its reply.
 """
 
 import json
