@@ -178,7 +178,8 @@ def changing(name, properties):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("Resources: [", r"line \d+: is not valid YAML"),
+        ("Resources: [", r"line \d+: not valid YAML"),
+        ("Set:\n\tAlarmEmail: ops@example.com", "line 2: .*indent with spaces, not tabs"),
         ("- a", "must hold sections"),
         ("Resources: {}\nResources: {}", "line 2: .*'Resources' is repeated"),
         ("Resuorces: {}", "did you mean 'Resources'"),

@@ -49,7 +49,7 @@ def read_yaml_leniently(path: Path | str, *, prune: bool = False) -> tuple[Any, 
     try:
         return _parse(data, str(path), prune)
     except yaml.MarkedYAMLError as error:
-        raise Refused(f"{path}: {_explain(error, data)}") from None
+        raise Refused(f"{path}: {explain_yaml(error, data)}") from None
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         raise Refused(f"{path}: line {line}: {error.reason}; save the file as plain UTF-8 text") from None
@@ -65,7 +65,7 @@ def _parse(data: bytes, name: str, prune: bool, loader: Any = yaml.CBaseLoader) 
         raise
 
 
-def _explain(error: yaml.MarkedYAMLError, data: bytes) -> str:
+def explain_yaml(error: yaml.MarkedYAMLError, data: bytes) -> str:
     line = error.problem_mark.line if error.problem_mark else 0
     lines = [text.decode(errors="replace") for text in data.splitlines()[: line + 1]]
     source = lines[line] if line < len(lines) else ""

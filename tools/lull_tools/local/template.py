@@ -12,6 +12,7 @@ import yaml
 
 from lull.config.vocabulary import Refused
 from lull.config.wording import quote, suggest
+from lull.config.yaml_file import explain_yaml
 from lull_tools.refusals import refusing_unless
 
 ACCOUNT = "123456789012"
@@ -104,8 +105,7 @@ def parse_yaml(path: Path, text: bytes, *, strict: bool = False) -> Any:
     try:
         return yaml.load(text, _StrictLoader if strict else _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise Refused(f"{path}: {line}is not valid YAML: {error.problem}") from None
+        raise Refused(f"{path}: {explain_yaml(error, text)}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise Refused(f"{path}: is not valid YAML: {str(error).splitlines()[0]}") from None
 
