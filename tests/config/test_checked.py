@@ -1,6 +1,7 @@
 """The layer's copy of a checked policy."""
 
 import os
+import pickle
 import subprocess
 import sys
 
@@ -41,6 +42,25 @@ def test_the_same_files_give_the_same_bytes(profile, tmp_path):
         subprocess.run([sys.executable, "-c", code, built], env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
     first, second = (path.read_bytes() for path in tmp_path.glob(f"*/*{checked.SUFFIX}"))
     assert first == second
+
+
+@each_profile
+def test_it_holds_nothing_of_the_libraries_on_the_machine_that_built_it(profile, tmp_path):
+    """Their versions may not be the layer's."""
+    copy_profile(profile, built := tmp_path / "example.yaml")
+    checked.save(Policy.load(built))
+    packages = set()
+
+    class Unpickler(pickle.Unpickler):
+        persistent_load = str
+
+        def find_class(self, module, name):
+            packages.add(module.partition(".")[0])
+            return super().find_class(module, name)
+
+    with open(f"{built}{checked.SUFFIX}", "rb") as file:
+        Unpickler(file).load()
+    assert packages - {"builtins", "datetime"} == {"lull"}
 
 
 def test_a_night_runs_from_it(make_world, tmp_path):
