@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from lull.config import checked
@@ -28,7 +29,7 @@ R = TypeVar("R")
 
 @cache
 def load_policy(profile: str) -> Policy:
-    return checked.load(profile) or Policy.load(profile)
+    return checked.load(path) if checked.exists(path := Path(profile)) else Policy.load(profile)
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,18 @@
-"""The layer's copy of a policy as it was when its build checked it. To read and check it again is a tenth of a start.
+"""What a layer's build made of a policy's files as it checked them. To do that again is a seventh of a cold start.
 
 Only the `lull` package that wrote it reads it, from the same read-only layer.
 """
 
 import pickle
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-from lull.config.files import PolicyFiles
 
 SUFFIX = ".checked"
 
 
-def save(policy: PolicyFiles) -> None:
-    """Beside its profile, which has every file that it names beneath it. Nothing may have been asked of it yet."""
-    home = policy.path.parent
+def save(source: Path, value: object) -> None:
+    """Beside the file that it was read from, which has beneath it every path that the value holds."""
+    home = source.resolve().parent
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, value: Any) -> str | list[Any] | None:
@@ -24,18 +21,20 @@ def save(policy: PolicyFiles) -> None:
                 return value.resolve().relative_to(home).as_posix()
             return [type(value), *sorted(value, key=repr)] if isinstance(value, set | frozenset) else None
 
-    with open(f"{policy.path}{SUFFIX}", "wb") as file:
-        Pickler(file, protocol=5).dump(policy)
+    with open(f"{source}{SUFFIX}", "wb") as file:
+        Pickler(file, protocol=5).dump(value)
 
 
-def load(profile: Path | str) -> Any:
-    """None for a profile that is not a layer's."""
-    home = Path(profile).resolve().parent
+def exists(source: Path) -> bool:
+    return Path(f"{source}{SUFFIX}").exists()
+
+
+def load(source: Path) -> Any:
+    home = source.resolve().parent
 
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, saved: str | list[Any]) -> Any:
             return home / saved if isinstance(saved, str) else saved[0](saved[1:])
 
-    with suppress(FileNotFoundError), open(f"{profile}{SUFFIX}", "rb") as file:
+    with open(f"{source}{SUFFIX}", "rb") as file:
         return Unpickler(file).load()
-    return None

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
+from lull.config import checked
 from lull.config.schema import FileModel, Problem, validate
 from lull.config.vocabulary import Refused
 from lull.config.wording import quote, suggest
@@ -76,6 +77,7 @@ class TemplateCatalog:
         }
         self._paths: dict[tuple[str, int], tuple[Path, ...]] = {}
         self._files: dict[Path, TemplateFile] = {}
+        self._is_checked = False
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -99,12 +101,19 @@ class TemplateCatalog:
             self._paths[name, version] = tuple(filter(_is_locale_file, _entries(folder)))
         return self._paths[name, version]
 
+    def all_paths(self) -> list[Path]:
+        return [path for name in self.names for version in self.versions(name) for path in self.paths(name, version)]
+
     def load(self, path: Path) -> TemplateFile:
         if path not in self._files:
-            from lull.config.yaml_file import read_yaml
-
-            self._files[path] = validate(TemplateFile, read_yaml(path), str(path))
+            self._files[path] = checked.load(path) if self._is_checked else _parse(path)
         return self._files[path]
+
+    def save_checked(self) -> None:
+        """For a layer. Each file is saved by itself, so that a function loads only those that it sends."""
+        for path in TemplateCatalog(self.directory).all_paths():
+            checked.save(path, _parse(path))
+        self._is_checked = True
 
     def html_file(self, path: Path) -> Path | None:
         """The one that this locale's file names."""
@@ -133,6 +142,12 @@ class TemplateCatalog:
             for entry in _entries(folder):
                 found += [p for p in _entries(entry) if not _is_locale_file(p)] if _is_version(entry) else [entry]
         return [path for path in found if path.is_dir() or path.name.lower().endswith(_MEANT_AS_YAML)]
+
+
+def _parse(path: Path) -> TemplateFile:
+    from lull.config.yaml_file import read_yaml
+
+    return validate(TemplateFile, read_yaml(path), str(path))
 
 
 def read_text(path: Path) -> str:

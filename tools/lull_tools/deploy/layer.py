@@ -30,7 +30,7 @@ _PLATFORMS = {Architecture.ARM64: "aarch64-manylinux_2_34", Architecture.X86_64:
 def build(target: Path, config: Path, architecture: Architecture = Architecture.ARM64) -> None:
     scaffold.make_empty(target)
     copy_profile(config, target / PROFILE)
-    checked.save(Policy.load(target / PROFILE))
+    save_checked(target / PROFILE)
     python, packages, plugins = toolbox.lambda_python(), target / "python", target / PROFILE.with_name("plugins")
     source = overlay.stack_of(policy := Policy.load(config))
     own_code, pins = code_in(plugins) + functions_code(source), source.template.parent / project.REQUIREMENTS
@@ -57,6 +57,13 @@ def build(target: Path, config: Path, architecture: Architecture = Architecture.
         *(python, "-I", "-m", "compileall", "-q", "-j0", "--invalidation-mode", "unchecked-hash"),
         *("-s", target, "-p", "/opt", target),
     )
+
+
+def save_checked(profile: Path) -> None:
+    """Of the layer's copy. It loads a policy of its own, since one that has been asked anything holds the answers."""
+    policy = Policy.load(profile)
+    policy.templates.save_checked()
+    checked.save(profile, policy)
 
 
 def functions_code(source: Source) -> str:

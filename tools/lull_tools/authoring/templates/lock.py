@@ -29,7 +29,7 @@ class Lock:
         self.path = policy.policies_dir / "templates.lock"
         self._catalog = catalog = policy.templates
         self._published = validate(LockFile, read_yaml(self.path), str(self.path)).files if self.path.exists() else {}
-        paths = [path for name in catalog.names for v in catalog.versions(name) for path in catalog.paths(name, v)]
+        paths = catalog.all_paths()
         for path in tuple(paths):
             with suppress(Refused):  # the check says why
                 paths += filter(None, [catalog.html_file(path)])
