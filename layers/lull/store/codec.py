@@ -1,7 +1,7 @@
 """From a value to an item and back.
 
 An item is its key, a format `v`, a revision `rev`, its value as JSON text in `doc`, and whatever an index, a filter or
-TTL needs. One text attribute is far cheaper for botocore to send and parse than thirty typed ones.
+TTL needs. One text attribute is far cheaper to send and parse than thirty typed ones.
 
 `v` is the earliest format whose code can read the item. So the functions from before a deploy, or after a rollback,
 go on using all that they understand, and leave the rest alone.
